@@ -271,6 +271,26 @@ def test_the_interrupt_also_comes_after_its_delay(host):
     assert sim.bus.interrupt
 
 
+@pytest.mark.parametrize("mode", ["cmac", "ctr"])
+def test_progress_counts_the_cycles_that_move_a_beat(host, mode):
+    """The driver takes a count that stands still for a hung engine."""
+    message(host, mode, 16 * 500)
+    host.run()
+    beats, completed = divmod(host.sim.read(register("PROGRESS")), 2**16)
+    assert completed == 1
+    # The descriptor, misalignment and segments add some. Only ctr writes as much as it reads.
+    assert 500 < beats < (800 if mode == "cmac" else 1500)
+
+
+@pytest.mark.parametrize("how", ["zeroize", "restart", "reset"])
+def test_the_engine_is_not_ready_until_its_wipe_has_ended(host, how):
+    getattr(host.sim, how)()
+    began = host.sim.cycle
+    while not host.sim.read(register("STATUS")) & register("STATUS_READY_MASK"):
+        assert host.sim.cycle < began + 10_000
+    assert host.sim.cycle > began + 256  # the margins of any wipe
+
+
 def test_the_rings_cannot_be_moved_while_they_are_in_use(host):
     for name in ("DESCRIPTORS_LOW", "DESCRIPTORS_HIGH", "COMPLETIONS_LOW", "RINGS"):
         host.sim.post(register(name), 0)

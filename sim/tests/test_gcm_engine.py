@@ -94,6 +94,12 @@ def test_every_count_of_blocks_up_to_three_rounds_of_the_sums(pace):
         play(sim, cases)
 
 
+def test_no_live_sum_is_scrubbed_while_blocks_trickle_in():
+    with start(GCM128, [KEY]) as sim:
+        sim.pace(Pace(input_idle=93))
+        play(sim, [message(KEY, noise(16 * 60), noise(13)) for _ in range(4)])
+
+
 def test_long_associated_data():
     with start(GCM128, [KEY]) as sim:
         play(sim, [message(KEY, noise(5), noise(size)) for size in (128, 129, 4096, 65537)])
