@@ -3,6 +3,8 @@
 import time
 from collections.abc import Iterator, Sequence
 
+import showing
+
 from aescomb.bench import PROGRAM, ciphers, cpu
 
 NAMES = ("ciphers-full",)
@@ -12,7 +14,7 @@ def measure(names: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
     [machine] = cpu.measure(["machine"], PROGRAM)[0].rows
     for name in names:
         start = time.monotonic()
-        grid = ciphers.measure(name).grid()
+        table = ciphers.measure(name)
         seconds = time.monotonic() - start
         method = f"{machine['processor']} with {machine['compiler']}, in {seconds:.0f} s"
-        yield name, [grid, f"Measured on {method}."]
+        yield name, [*showing.sweep(table, name), f"Measured on {method}."]

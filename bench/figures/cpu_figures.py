@@ -4,25 +4,16 @@ import math
 import time
 from collections.abc import Iterator, Sequence
 
+import showing
 from tqdm import tqdm
 
 from aescomb.bench import PROGRAM, cpu, plot
 from aescomb.bench.spec import Row
-from aescomb.bench.table import ColourMap
-from aescomb.toolchain import configs, pages
 
-DOCS = configs.source_root() / pages.FIGURES
 NAMES = tuple(cpu.TABLES)
-PLOTTED = (
-    "peers-mix",
-    "batches",
-    "lanes",
-    "study-mix",
-    "maps",
-    "products",
-    "tofb-threads",
-    "xts-threads",
-)
+PLOTTED = ("peers-mix", "study-mix")
+SWEEPS = {"batches", "lanes", "lengths", "study-lengths", "maps", "products"}
+SWEEPS |= {"tofb-threads", "xts-threads", "xts-ciphers"}
 PASSES = 3
 
 
@@ -36,17 +27,14 @@ def paragraphs(name: str, passes: list[list[Row]], seconds: float) -> list[str]:
     timings = [max(attempts, key=total_rate) for attempts in zip(*passes, strict=True)]
     table = cpu.make_table(name, timings)
     command = f"`aescomb bench --table {name}`, {math.ceil(seconds)} s"
-    grid = [] if isinstance(table.plot, ColourMap) else [table.grid()]
-    parts = [f"{table.title} ({command}):", *grid]
-    if name in PLOTTED:
-        image = f"images/cpu-{name}.svg"
-        plot.draw(table, DOCS / image)
-        parts.append(f"![A plot of these figures]({image})")
-    return parts
+    heading, stem = f"{table.title} ({command}):", f"cpu-{name}"
+    if name in SWEEPS:
+        return [heading, *showing.sweep(table, stem)]
+    return [heading, table.grid(), *([showing.picture(table, stem)] if name in PLOTTED else [])]
 
 
 def measure(names: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
-    plot.prepare(DOCS / "images")
+    plot.prepare(showing.DOCS / "images")
     passes: dict[str, list[list[Row]]] = {name: [] for name in names}
     wanted = {name: 1 if cpu.TABLES[name].slow else PASSES for name in names}
     turns = [name for turn in range(PASSES) for name in names if turn < wanted[name]]

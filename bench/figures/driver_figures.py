@@ -3,15 +3,16 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from aescomb.bench import driver, plot, teeth
-from aescomb.bench.table import Row
-from aescomb.toolchain import configs, pages
+import showing
+from showing import DOCS
 
-DOCS = configs.source_root() / pages.FIGURES
+from aescomb.bench import driver, teeth
+from aescomb.bench.table import Row
+from aescomb.toolchain import configs
+
 # `clocks` measures nothing: every run applies the clocks of synth/report.json to every table.
 NAMES = (*driver.DMA_TABLES, "teeth", "clocks")
 RECORD = DOCS / "driver.json"
-PLOTTED = ("sizes",)
 
 
 def config_of(name: str) -> configs.Config:
@@ -21,9 +22,8 @@ def config_of(name: str) -> configs.Config:
 def paragraphs(name: str, rows: list[Row]) -> list[str]:
     config = config_of(name)
     table = driver.table(name, rows, config, driver.routed_mhz(config, dma=config.top == "dma"))
-    if name in PLOTTED:
-        plot.draw(table, DOCS / f"images/driver-{name}.svg")
-    return [f"{table.title}. {table.note}", table.grid()]
+    shown = showing.sweep(table, f"driver-{name}") if name == "sizes" else [table.grid()]
+    return [f"{table.title}. {table.note}", *shown]
 
 
 def measure(names: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
