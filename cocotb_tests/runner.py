@@ -78,4 +78,5 @@ def build(top, parameters, sources=()):
         *("ports.vlt", *(file.name for file in files)),
     ]
     # Python sets the pace of a bench, so optimising the C++ would not pay.
-    return verilate.compiled(top, texts, arguments, ["OPT_FAST=-O0", "OPT_GLOBAL=-O0"])
+    make_flags = [verilate.ONE_FILE, "OPT_FAST=-O0", "OPT_GLOBAL=-O0"]
+    return verilate.compiled(top, texts, arguments, make_flags)

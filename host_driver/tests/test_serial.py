@@ -1,6 +1,7 @@
 """The serial transport, through a pseudo-terminal, against the RTL of the board."""
 
 import json
+import os
 import random
 import signal
 import struct
@@ -144,6 +145,13 @@ def test_a_signal_does_not_leave_the_key_in_the_board(command, board, number):
     assert process.returncode == -number
     assert ends_with_zeroize(board)
     assert not Path("out").exists()
+
+
+def test_a_new_board_holds_nothing_of_the_heap():
+    """Or the tests below would find their own copies. glibc fills new memory with 0x5a here."""
+    program = "import board_pins; assert not board_pins.Pins().holds_any_of(6 * b'\\x5a')"
+    variables = {"MALLOC_PERTURB_": str(0xA5), "PYTHONPATH": os.pathsep.join(sys.path)}
+    subprocess.run([sys.executable, "-c", program], env=os.environ | variables, check=True)
 
 
 def test_zeroize_leaves_no_plaintext_in_the_link(board):

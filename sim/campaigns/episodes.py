@@ -20,7 +20,7 @@ STINTS, STORMS = 2, 3
 
 
 def some_pace(rng):
-    idles = rng.choices([0, 10, 30, 60, 90], weights=[6, 2, 2, 2, 1], k=4)
+    idles = [rng.choice([0, 0, 0, 10, 30, 60]) for _ in range(4)]
     limit = rng.choice([0] * 12 + [2, 8])
     return Pace(*idles, rng.choice([1, 4, 40, 200]), limit, rng.random() < 0.15)
 

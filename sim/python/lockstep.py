@@ -114,7 +114,7 @@ def build(parameters: Mapping[str, int], *, trace: bool = False, top: str = "top
     return verilate.build(
         f"aescomb_{top}",
         parameters,
-        [*sources, root / "sim/lockstep.cpp"],
+        [*sources, root / "sim/lockstep.cpp", root / "sim/zeroed_state.cpp"],
         include_dirs=[root / folder for folder in headers],
         trace=trace,
     )

@@ -19,8 +19,10 @@ from aescomb.toolchain import configs, processes, staging, tools
 SIMULATION_PARAMETERS = {"SboxTable": 1, "VendorRam": 0}
 
 _VERILATOR_FLAGS = ("--x-initial", "unique", "--x-assign", "fast", "-O3", "-Wno-fatal")
+# In separate files, a third of the compiler's time would go to precompiled headers.
+ONE_FILE = "VM_PARALLEL_BUILDS=0"
 # -O2 takes twice as long to compile, for little gain on straight-line code.
-_MAKE_FLAGS = ("OPT_FAST=-O1", "OPT_SLOW=-O0", "OPT_GLOBAL=-O2")
+_MAKE_FLAGS = (ONE_FILE, "OPT_FAST=-O1", "OPT_GLOBAL=-O2")
 _BOUND_MODULE = re.compile(r"(?m)^bind (\w+)")
 _BOUND_RULES = re.compile(r"(?m)^bind \w+ (\w+)")
 _ERROR = re.compile(r"%Error|error: ")

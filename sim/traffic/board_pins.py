@@ -12,7 +12,8 @@ CYCLES_A_MILLISECOND = 32  # of a silence
 
 
 def build(changes):
-    sources = [*bitstream.sources(), configs.source_root() / "sim/board.cpp"]
+    sim = configs.source_root() / "sim"
+    sources = [*bitstream.sources(), sim / "board.cpp", sim / "zeroed_state.cpp"]
     baud = bitstream.CLOCK_MHZ * 10**6 // CYCLES_A_BIT
     quick = {"Baud": baud, "MillisecondCycles": CYCLES_A_MILLISECOND}
     return verilate.build(bitstream.TOP, quick | changes, sources)
