@@ -5,11 +5,19 @@
 #include <cstring>
 #include <new>
 
-// NOLINTNEXTLINE(misc-new-delete-overloads,cert-dcl54-cpp): the library's `delete` calls free
 void *operator new(std::size_t size, std::align_val_t alignment) {
     void *memory = std::aligned_alloc(static_cast<std::size_t>(alignment), size);
     if (memory == nullptr) {
         throw std::bad_alloc();
     }
     return std::memset(memory, 0, size);
+}
+
+// A sanitizer's own `delete` would refuse memory from aligned_alloc.
+void operator delete(void *memory, std::align_val_t /*alignment*/) noexcept {
+    std::free(memory);
+}
+
+void operator delete(void *memory, std::size_t /*size*/, std::align_val_t /*alignment*/) noexcept {
+    std::free(memory);
 }

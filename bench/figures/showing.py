@@ -1,6 +1,7 @@
 """A long sweep stands on its page as a plot, with its numbers in a file."""
 
 import csv
+from dataclasses import replace
 
 from aescomb.bench import plot
 from aescomb.bench.table import Table
@@ -17,11 +18,12 @@ def picture(table: Table, stem: str) -> str:
 
 def numbers(table: Table, stem: str) -> str:
     file = f"data/{stem}.csv"
+    columns = [replace(column, style=column.style.replace(",", "")) for column in table.columns]
     with (DOCS / file).open("w", newline="") as stream:
         writer = csv.writer(stream, lineterminator="\n")
-        writer.writerow(column.heading for column in table.columns)
+        writer.writerow(column.heading for column in columns)
         for row in table.rows:
-            writer.writerow(c.show(row.get(c.key)).replace(",", "") for c in table.columns)
+            writer.writerow(column.show(row.get(column.key)) for column in columns)
     return f"[The numbers]({file})"
 
 
